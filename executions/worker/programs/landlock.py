@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from os.path import realpath
@@ -35,7 +35,7 @@ from executions.worker.programs.network.access import LANDLOCK_HAS_NONE, needs_n
 from executions.worker.programs.processes import descendants, only_child, terminate_groups
 from executions.worker.programs.scratch import TMP, scratch_path
 from executions.worker.programs.view import HINT, View, build_view
-from executions.worker.programs.waiting_shell import SHELL, WaitingShell, starting_variables
+from executions.worker.programs.waiting_shell import SHELL, Recipe, WaitingShell, starting_variables
 
 _LAUNCHERS = Forker(Path(__file__).with_name("landlock_launcher.py"))
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
@@ -84,7 +84,10 @@ def seccomp_filter(*, network: bool = True) -> Filter | None:
 
 
 def _starts(seccomp: Filter | None) -> bool:
-    with suppress(OSError), _launched(Path("/"), build_view((), ()).trees, [], seccomp, {}, is_agent=False):
+    system = build_view((), ()).trees
+    recipe = _LauncherRecipe(env={}, cwd=Path("/"), drive=0, is_agent=False, readable=system, seccomp=seccomp)
+    with suppress(OSError), recipe.start() as shell:
+        shell.wait_until_ready()
         return True
     return False
 
@@ -109,46 +112,68 @@ class Landlock(Confinement):
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
-        scratch = scratch_path(self.job.key)
-        (scratch / TMP).mkdir()
-        shared = self.job.all_mounts
-        readable = [*self._view.trees, *(realpath(mount.source) for mount in shared if mount.read_only)]
-        writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
-        if needs_namespace(self.job):
+        job = self.job
+        if needs_namespace(job):
             self.network.problem = LANDLOCK_HAS_NONE
-        env, is_agent = starting_variables(self.command), self.command.prompt is not None
-        with _launched(self.job.folder, readable, writable, self._seccomp, env, is_agent=is_agent) as (launcher, shell):
-            self.run_in(shell, only_child(launcher.pid), deadline)
-            yield _Launcher(launcher, self.command.argv[0])
+        with self.standby.shell(self._recipe, scratch_path(job.key)) as shell:
+            assert isinstance(shell.process, Forked)
+            shell.wait_until_ready()
+            self.run_in(shell, only_child(shell.process.pid), deadline)
+            if job.is_followed and not job.all_mounts:
+                self.standby.prepare(self._recipe)
+            yield _Launcher(shell.process, self.command.argv[0])
 
-
-@contextmanager
-def _launched(
-    folder: Path,
-    readable: Sequence[str],
-    writable: Sequence[Path],
-    seccomp: Filter | None,
-    env: Mapping[str, str],
-    *,
-    is_agent: bool,
-) -> Iterator[tuple[Forked, WaitingShell]]:
-    """Start a launcher, and wait until its shell is confined and ready."""
-    # In a format that the launcher can read with no import.
-    instructions = marshal.dumps(
-        (
-            SHELL,
-            {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
-            os.fsencode(folder),
-            [os.fsencode(path) for path in (*readable, "/proc")],
-            [os.fsencode(path) for path in (*map(realpath, writable), *_DEVICES)],
-            seccomp and tuple(seccomp),
+    def _recipe(self, scratch: Path) -> Recipe:
+        folder, shared = self.job.folder, self.job.all_mounts
+        return _LauncherRecipe(
+            env=starting_variables(self.command),
+            cwd=folder,
+            drive=folder.stat().st_ino,
+            is_agent=self.command.prompt is not None,
+            folders=(f"{scratch}/{TMP}",),
+            readable=(*self._view.trees, *(realpath(mount.source) for mount in shared if mount.read_only)),
+            writable=(folder, scratch, *(mount.source for mount in shared if not mount.read_only)),
+            seccomp=self._seccomp,
         )
-    )
-    with handed_over(instructions) as order:
-        launcher = Forked(_LAUNCHERS, order, splits_errors=is_agent)
-    with closing(launcher), WaitingShell(launcher) as shell:
-        shell.wait_until_ready()
-        yield launcher, shell
+
+
+class _LauncherRecipe(Recipe, frozen=True, kw_only=True):
+    readable: tuple[str, ...]
+    writable: tuple[Path, ...] = ()
+    seccomp: Filter | None
+
+    def _spawn(self) -> WaitingShell:
+        # In a format that the launcher can read with no import.
+        instructions = marshal.dumps(
+            (
+                SHELL,
+                {os.fsencode(name): os.fsencode(value) for name, value in self.env.items()},
+                os.fsencode(self.cwd),
+                [os.fsencode(path) for path in (*self.readable, "/proc")],
+                [os.fsencode(path) for path in (*map(realpath, self.writable), *_DEVICES)],
+                self.seccomp and tuple(self.seccomp),
+            )
+        )
+        with handed_over(instructions) as order:
+            return _LauncherShell(Forked(_LAUNCHERS, order, splits_errors=self.is_agent))
+
+
+class _LauncherShell(WaitingShell):
+    process: Forked
+
+    def close(self) -> None:
+        with closing(self.process):
+            _end(self.process)
+            super().close()
+
+
+def _end(launcher: Forked) -> None:
+    """It is asked first, since only a launcher that lives can end and reap its descendants."""
+    launcher.send_signal(signal.SIGHUP)
+    with suppress(subprocess.TimeoutExpired):
+        launcher.wait(_CLEAN_UP_SECONDS)
+    launcher.kill()
+    launcher.wait()
 
 
 class _Launcher(Child):
@@ -169,11 +194,7 @@ class _Launcher(Child):
             self.process.send_signal(signal.SIGHUP)
 
     def end(self) -> None:
-        self.process.send_signal(signal.SIGHUP)
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_CLEAN_UP_SECONDS)
-        self.process.kill()
-        self.process.wait()
+        _end(self.process)
 
     def failure(self, last_words: str) -> Failure:
         return shell_failure(self._name, self.process.returncode, last_words, HINT)

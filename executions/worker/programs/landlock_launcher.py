@@ -4,7 +4,7 @@ Each launcher is a copy that `forker.py` makes. It imports little, since a small
 Only its child is confined, so the step cannot trace or signal the launcher.
 """
 
-# ruff: noqa: PTH123, PTH208 (pathlib is slow to import)
+# ruff: noqa: PTH115, PTH123, PTH208 (pathlib is slow to import)
 
 import _socket
 import _thread
@@ -57,7 +57,8 @@ def main(descriptors: list[int]) -> int:
     with open(order_fd, "rb") as file:
         shell, env, folder, readable, writable, seccomp = marshal.loads(file.read())
     os.chdir(folder)
-    ruleset = make_ruleset(readable, writable)
+    writable = opened(writable)
+    ruleset = make_ruleset(opened(readable), writable)
     ours, theirs = _socket.socketpair()
     program = os.fork()
     if program == 0:
@@ -87,7 +88,17 @@ def landlock_version() -> int:
     return call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
 
 
-def make_ruleset(readable: list[bytes], writable: list[bytes]) -> int:
+def opened(paths: list[bytes]) -> list[int]:
+    descriptors = []
+    for path in paths:
+        try:
+            descriptors.append(os.open(path, os.O_PATH | os.O_NOFOLLOW))
+        except (FileNotFoundError, PermissionError):
+            continue
+    return descriptors
+
+
+def make_ruleset(readable: list[int], writable: list[int]) -> int:
     version = landlock_version()
     if version < OLDEST_VERSION:
         raise OSError(f"Landlock version {version} is too old.")
@@ -95,22 +106,18 @@ def make_ruleset(readable: list[bytes], writable: list[bytes]) -> int:
     scopes = SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS if version >= SCOPES_VERSION else 0
     attributes = struct.pack("=QQQ", everything, 0, scopes)
     ruleset = call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
-    for path in readable:
-        allow(ruleset, path, EXECUTE | READ_FILE | READ_DIR)
-    for path in writable:
-        allow(ruleset, path, everything)
+    for target in readable:
+        allow(ruleset, target, EXECUTE | READ_FILE | READ_DIR)
+        os.close(target)
+    for target in writable:
+        allow(ruleset, target, everything)
     return ruleset
 
 
-def allow(ruleset: int, path: bytes, rights: int) -> None:
-    try:
-        target = os.open(path, os.O_PATH | os.O_NOFOLLOW)
-    except (FileNotFoundError, PermissionError):
-        return
+def allow(ruleset: int, target: int, rights: int) -> None:
     if not stat.S_ISDIR(os.fstat(target).st_mode):
         rights &= RIGHTS_OF_A_FILE
     call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
-    os.close(target)
 
 
 def confine(ruleset: int) -> None:
@@ -134,7 +141,7 @@ def install_filter(program: bytes, seccomp_call: int, launcher: _socket.socket) 
     launcher.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", listener))])
 
 
-def broker(step: _socket.socket, names: dict[int, str], writable: list[bytes]) -> None:
+def broker(step: _socket.socket, names: dict[int, str], writable: list[int]) -> None:
     for _, _, descriptor in step.recvmsg(1, _socket.CMSG_LEN(4))[1]:
         [listener] = struct.unpack("i", descriptor)
         try:
@@ -142,7 +149,9 @@ def broker(step: _socket.socket, names: dict[int, str], writable: list[bytes]) -
             if wait_for_call(listener):
                 serve = __import__("landlock_broker").serve
                 drop_capabilities()
-                serve(listener, wait_for_call, names, writable)
+                # Only now, since a spare's scratch folder is renamed when a step takes it.
+                paths = [os.readlink(b"/proc/self/fd/%d" % each) for each in writable]
+                serve(listener, wait_for_call, names, paths)
         finally:
             # Any later call fails, and does not wait for ever.
             os.close(listener)

@@ -80,6 +80,9 @@ class Recipe(Struct, frozen=True, kw_only=True):
         for folder in self.folders:
             with suppress(FileExistsError):
                 os.mkdir(folder)  # noqa: PTH102
+        return self._spawn()
+
+    def _spawn(self) -> "WaitingShell":
         process = subprocess.Popen(
             (*self.prefix, *SHELL),
             env=self.env,

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import closing
@@ -15,10 +16,10 @@ from executions.worker.programs.attempt import run
 from executions.worker.programs.job import Mount, Stop
 from executions.worker.programs.processes import family, is_alive
 from executions.worker.programs.standby import Standby
-from tests.executions.worker.programs.rig import under
+from tests.executions.worker.programs.rig import ON_THE_HOST, under
 from tests.support.client import until
 
-pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc."), under("none", "bubblewrap")]
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc."), under(*ON_THE_HOST)]
 
 SERVER = """
 import sys
@@ -110,7 +111,7 @@ def test_an_agent_can_follow_a_program(rig):
 
 
 def test_a_spare_with_a_network_or_a_drive_goes_to_no_step_without(rig, confinement):
-    if confinement == "none":
+    if confinement != "bubblewrap":
         pytest.skip("Needs namespaces.")
     spare_after(rig)
     assert rig.output_of("readlink /proc/self/ns/net", network=False).strip() != str(
@@ -118,6 +119,38 @@ def test_a_spare_with_a_network_or_a_drive_goes_to_no_step_without(rig, confinem
     )
     spare_after(rig, "touch /tmp/note", mounts=(Mount(source=rig.folder, path="/data", read_only=True),))
     assert rig.output_of("ls -A /tmp; test ! -e /data") == ""
+
+
+def test_a_step_in_a_spare_changes_the_modes_of_its_own_files_and_no_others(rig, confinement):
+    if confinement == "none":
+        pytest.skip("Needs a sandbox.")
+    (servers := rig.host.data_dir / "servers").touch(0o600)
+    spare = spare_after(rig)
+    own = 'for file in ~/a "$(mktemp)" b; do touch "$file"; chmod 751 "$file"; stat -c %a "$file"; done'
+
+    assert rig.output_of(f"{own}; ! chmod 777 {servers} 2>/dev/null") == "751\n" * 3
+    assert (spare.shell.process.returncode, servers.stat().st_mode & 0o777) == (0, 0o600)
+
+
+def test_a_step_cannot_reach_the_spare_of_the_step_after_it(rig, confinement):
+    if confinement == "none":
+        pytest.skip("Needs a sandbox.")
+    spare = spare_after(rig)
+    spare.shell.wait_until_ready()
+    shell = family(spare.shell.process.pid)[-1]
+    with closing(Standby()) as rig.standby:
+        for path in (f"/proc/{shell}/fd/0", spare.scratch / "home" / "note"):
+            assert rig.output_of(f"(: > {path}) 2>/dev/null || echo refused") == "refused\n"
+
+
+def test_a_spare_without_a_network_goes_to_no_step_with_one_nor_the_reverse(rig, confinement):
+    if confinement == "none":
+        pytest.skip("Needs a sandbox.")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"bash -c ': </dev/tcp/127.0.0.1/{server.getsockname()[1]}' 2>/dev/null && echo yes || echo no"
+        said = [rig.output_of(connect, network=has_it, is_followed=True) for has_it in (True, False, False, True)]
+
+    assert said == ["yes\n", "no\n", "no\n", "yes\n"]
 
 
 def test_a_spare_whose_folder_another_step_had_is_not_used(rig):
@@ -131,11 +164,11 @@ def test_a_spare_whose_folder_another_step_had_is_not_used(rig):
 
 
 @pytest.mark.parametrize("is_ready", [False, True])
-def test_a_spare_that_died_costs_no_step(rig, is_ready):
+def test_a_spare_that_died_costs_no_step(rig, confinement, is_ready):
     spare = spare_after(rig)
     if is_ready:
         spare.shell.wait_until_ready()
-    until(lambda: len(family(spare.shell.process.pid)) > bool(spare.recipe.prefix))
+    until(lambda: len(family(spare.shell.process.pid)) > (confinement != "none"))
     for pid in reversed(family(spare.shell.process.pid)):
         os.kill(pid, signal.SIGKILL)
     until(lambda: not is_alive(spare.shell.process.pid))
