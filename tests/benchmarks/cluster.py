@@ -1,13 +1,15 @@
 """One server with workers, on PostgreSQL and Redis, with the sandbox off."""
 
 from contextlib import contextmanager
+from functools import partial
 
 from tests.benchmarks.engine import chain, run_all
-from tests.benchmarks.timing import CHAIN, disk_folder, median_of, report, seconds_of
+from tests.benchmarks.timing import CHAIN, disk_folder, report, seconds_in_turn, seconds_of
 from tests.support.cluster import Cluster
 from tests.support.services import Services
 
 SLOTS, SLEEP_SECONDS, EXECUTIONS, STEPS = 4, 1, 4, 32
+RUNS = 41
 
 
 @contextmanager
@@ -17,12 +19,6 @@ def client_of(services, workers):
         yield server.client()
 
 
-def chain_seconds(client):
-    """Workers take turns, and each one's first run is slow, as it loads code and compiles the flow."""
-    flow = client.save_flow(*chain(CHAIN))
-    return median_of(lambda: seconds_of(lambda: run_all(client, flow, 1)), runs=21)
-
-
 def steps_a_second(client):
     template = {"command": ["/bin/sleep", str(SLEEP_SECONDS)]}
     flow = client.save_flow(*({"id": f"s{n}", "kind": "run", "template": template} for n in range(STEPS)))
@@ -30,13 +26,13 @@ def steps_a_second(client):
 
 
 def run():
-    rates = {}
-    with Services() as services:
-        for workers in (1, 4):
-            with client_of(services, workers) as client:
-                # The chain also warms the workers up.
-                report(f"chain of {CHAIN}, workers: {workers}", f"{chain_seconds(client):.3f} s")
-                rates[workers] = steps_a_second(client)
-                label = f"steps that sleep {SLEEP_SECONDS} s, {SLOTS} slots each, workers: {workers}"
-                report(label, f"{rates[workers]:.1f} a second")
-    report("four workers against one", f"{rates[4] / rates[1]:.2f}x")
+    with Services() as services, client_of(services, 1) as one, client_of(services, 4) as four:
+        chains = [partial(run_all, client, client.save_flow(*chain(CHAIN)), 1) for client in (one, four)]
+        # Workers take turns, and each one's first few runs are slower.
+        for stage in ("first", "next"):
+            seconds = " | ".join(f"{each:.3f} s" for each in seconds_in_turn(*chains, runs=RUNS))
+            report(f"chain of {CHAIN}, {stage} {RUNS} runs, workers: 1 | 4", seconds)
+        rates = [steps_a_second(client) for client in (one, four)]
+    label = f"steps that sleep {SLEEP_SECONDS} s, {SLOTS} slots, workers: 1 | 4"
+    report(label, " | ".join(f"{rate:.1f} a second" for rate in rates))
+    report("four workers against one", f"{rates[1] / rates[0]:.2f}x")
