@@ -132,7 +132,9 @@ def on_postgresql():
             database.execute("SET session_replication_role = replica; SET maintenance_work_mem = '300MB'")
             multiply(database, "postgresql")
             database.execute(f"SELECT setval(pg_get_serial_sequence('executions_execution', 'id'), {2 * EXECUTIONS})")
-            database.execute("ANALYZE")
+            # PostgreSQL would otherwise do both for all those rows while it is being timed.
+            database.execute("VACUUM ANALYZE")
+            database.execute("CHECKPOINT")
         measure(client)
 
 
