@@ -15,6 +15,7 @@ import select
 import signal
 import stat
 import struct
+from _collections_abc import Iterator
 
 # From <linux/landlock.h>, <linux/prctl.h>, <linux/seccomp.h> and <linux/capability.h>.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -57,7 +58,7 @@ def main(descriptors: list[int]) -> int:
     with open(order_fd, "rb") as file:
         shell, env, folder, readable, writable, seccomp = marshal.loads(file.read())
     os.chdir(folder)
-    writable = opened(writable)
+    writable = list(opened(writable))
     ruleset = make_ruleset(opened(readable), writable)
     ours, theirs = _socket.socketpair()
     program = os.fork()
@@ -88,17 +89,16 @@ def landlock_version() -> int:
     return call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
 
 
-def opened(paths: list[bytes]) -> list[int]:
-    descriptors = []
+def opened(paths: list[bytes]) -> Iterator[int]:
+    """One at a time, since there can be more than a process may hold open."""
     for path in paths:
         try:
-            descriptors.append(os.open(path, os.O_PATH | os.O_NOFOLLOW))
+            yield os.open(path, os.O_PATH | os.O_NOFOLLOW)
         except (FileNotFoundError, PermissionError):
             continue
-    return descriptors
 
 
-def make_ruleset(readable: list[int], writable: list[int]) -> int:
+def make_ruleset(readable: Iterator[int], writable: list[int]) -> int:
     version = landlock_version()
     if version < OLDEST_VERSION:
         raise OSError(f"Landlock version {version} is too old.")

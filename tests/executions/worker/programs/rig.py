@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from executions.engine.result import Success
 from executions.worker.programs.attempt import run
 from executions.worker.programs.job import Host, Job, Limits, NetworkRules, Stop
 from executions.worker.programs.launch import prepare
@@ -84,7 +85,7 @@ class Rig:
     def output_of(self, script=None, **fields):
         """The log of a step that must succeed."""
         result = self.run(script, **fields).result
-        assert hasattr(result, "outputs"), (result, self.log)
+        assert isinstance(result, Success), (result, self.log)
         return self.log
 
     @contextmanager

@@ -4,12 +4,15 @@ import os
 import secrets
 import socket
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from executions.engine.result import Failure, Success
+from executions.worker.programs import landlock
 from executions.worker.programs import landlock_launcher as launcher
+from executions.worker.programs.forked import Forker
 from executions.worker.programs.job import Mount, RefusalError
 from executions.worker.programs.processes import descendants, session_of
 from executions.worker.programs.scratch import scratch_root
@@ -221,3 +224,16 @@ def test_a_narrower_network_is_refused_with_no_sandbox(rig, network):
 def test_what_needs_namespaces_is_refused_without_them(rig):
     with pytest.raises(RefusalError, match="datavolume_refs needs bubblewrap"):
         rig.prepare("true", mounts=(Mount(source=rig.folder, path="/data", read_only=True),))
+
+
+@under("landlock")
+def test_a_step_can_read_more_paths_than_its_launcher_may_hold_open(rig, tmp_path, monkeypatch):
+    # They lie beside the data folder, so each needs a rule of its own.
+    for n in range(100):
+        (tmp_path / f"tool{n}").write_text(str(n))
+    rig.configure(readable_paths=(tmp_path,))
+    limited = ("/bin/sh", "-c", 'ulimit -n 64; exec "$@"', "sh")
+    with closing(Forker(Path(launcher.__file__), limited)) as forker:
+        monkeypatch.setattr(landlock, "_LAUNCHERS", forker)
+
+        assert rig.output_of(f"cat {tmp_path}/tool99") == "99"

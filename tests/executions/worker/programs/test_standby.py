@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc.")
 
 SERVER = """
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from executions.worker.programs.standby import Standby
 from tests.executions.worker.programs.rig import Rig
@@ -170,8 +170,10 @@ def test_a_spare_that_died_costs_no_step(rig, confinement, is_ready):
         spare.shell.wait_until_ready()
     until(lambda: len(family(spare.shell.process.pid)) > (confinement != "none"))
     for pid in reversed(family(spare.shell.process.pid)):
-        os.kill(pid, signal.SIGKILL)
-    until(lambda: not is_alive(spare.shell.process.pid))
+        # A sandbox may have gone with its shell.
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    spare.shell.process.wait()
 
     assert rig.output_of("echo fine") == "fine\n"
 
