@@ -1,9 +1,8 @@
 """One server with workers, on PostgreSQL and Redis, with the sandbox off."""
 
 from contextlib import contextmanager
-from functools import partial
 
-from tests.benchmarks.engine import chain, run_all
+from tests.benchmarks.engine import chaining, run_all
 from tests.benchmarks.timing import CHAIN, disk_folder, report, seconds_in_turn, seconds_of
 from tests.support.cluster import Cluster
 from tests.support.services import Services
@@ -13,10 +12,10 @@ RUNS = 41
 
 
 @contextmanager
-def client_of(services, workers):
+def cluster_of(services, workers):
     settings = {"SAYSO_SANDBOX": "off", "SAYSO_SLOTS": str(SLOTS)}
     with disk_folder() as folder, Cluster(services, folder, workers=workers, **settings) as server:
-        yield server.client()
+        yield server
 
 
 def steps_a_second(client):
@@ -26,13 +25,13 @@ def steps_a_second(client):
 
 
 def run():
-    with Services() as services, client_of(services, 1) as one, client_of(services, 4) as four:
-        chains = [partial(run_all, client, client.save_flow(*chain(CHAIN)), 1) for client in (one, four)]
+    with Services() as services, cluster_of(services, 1) as one, cluster_of(services, 4) as four:
+        chains = chaining(one), chaining(four)
         # Workers take turns, and each one's first few runs are slower.
         for stage in ("first", "next"):
             seconds = " | ".join(f"{each:.3f} s" for each in seconds_in_turn(*chains, runs=RUNS))
             report(f"chain of {CHAIN}, {stage} {RUNS} runs, workers: 1 | 4", seconds)
-        rates = [steps_a_second(client) for client in (one, four)]
+        rates = [steps_a_second(server.client()) for server in (one, four)]
     label = f"steps that sleep {SLEEP_SECONDS} s, {SLOTS} slots, workers: 1 | 4"
     report(label, " | ".join(f"{rate:.1f} a second" for rate in rates))
     report("four workers against one", f"{rates[1] / rates[0]:.2f}x")

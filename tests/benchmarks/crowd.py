@@ -4,9 +4,9 @@ import secrets
 import sqlite3
 from contextlib import closing
 
+from tests.benchmarks.engine import chaining
 from tests.benchmarks.footprint import idle_figures
 from tests.benchmarks.listings import copy_waiting
-from tests.benchmarks.sandbox import chaining
 from tests.benchmarks.timing import CHAIN, fresh_server, median_of, report, seconds_in_turn, seconds_of
 from tests.support.client import Client
 from tests.support.flow_builders import approval

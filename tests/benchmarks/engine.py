@@ -35,6 +35,12 @@ def run_all(client, flow, count):
         assert execution.outcome() == "Succeeded"
 
 
+def chaining(server, **template):
+    client = server.client()
+    flow = client.save_flow(*(step | {"template": step["template"] | template} for step in chain(CHAIN)))
+    return lambda: run_all(client, flow, 1)
+
+
 def signal_seconds(client, flow):
     execution = client.start(flow)
     time.sleep(0.2)

@@ -3,18 +3,12 @@
 import subprocess
 
 from executions.worker.programs.bubblewrap import bare_command, find_bubblewrap
-from tests.benchmarks.engine import chain, run_all
+from tests.benchmarks.engine import chaining
 from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_in_turn
 
 
 def spawning(*prefix):
     return lambda: [subprocess.run([*prefix, "/bin/true"], check=True) for _ in range(CHAIN)]
-
-
-def chaining(server, **template):
-    client = server.client()
-    flow = client.save_flow(*(step | {"template": step["template"] | template} for step in chain(CHAIN)))
-    return lambda: run_all(client, flow, 1)
 
 
 def run():

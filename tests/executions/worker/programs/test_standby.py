@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc.")
 
 SERVER = """
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from executions.worker.programs.standby import Standby
 from tests.executions.worker.programs.rig import Rig
@@ -46,6 +46,12 @@ def standby(rig, tmp_path, monkeypatch):
     monkeypatch.setattr(FRESH_SECONDS, 3600)
     with closing(Standby()) as rig.standby:
         yield rig.standby
+
+
+@pytest.fixture
+def sandboxed(confinement):
+    if confinement == "none":
+        pytest.skip("Needs a sandbox.")
 
 
 def spare_after(rig, script="true", **fields):
@@ -121,9 +127,7 @@ def test_a_spare_with_a_network_or_a_drive_goes_to_no_step_without(rig, confinem
     assert rig.output_of("ls -A /tmp; test ! -e /data") == ""
 
 
-def test_a_step_in_a_spare_changes_the_modes_of_its_own_files_and_no_others(rig, confinement):
-    if confinement == "none":
-        pytest.skip("Needs a sandbox.")
+def test_a_step_in_a_spare_changes_the_modes_of_its_own_files_and_no_others(rig, sandboxed):
     (servers := rig.host.data_dir / "servers").touch(0o600)
     spare = spare_after(rig)
     own = 'for file in ~/a "$(mktemp)" b; do touch "$file"; chmod 751 "$file"; stat -c %a "$file"; done'
@@ -132,9 +136,7 @@ def test_a_step_in_a_spare_changes_the_modes_of_its_own_files_and_no_others(rig,
     assert (spare.shell.process.returncode, servers.stat().st_mode & 0o777) == (0, 0o600)
 
 
-def test_a_step_cannot_reach_the_spare_of_the_step_after_it(rig, confinement):
-    if confinement == "none":
-        pytest.skip("Needs a sandbox.")
+def test_a_step_cannot_reach_the_spare_of_the_step_after_it(rig, sandboxed):
     spare = spare_after(rig)
     spare.shell.wait_until_ready()
     shell = family(spare.shell.process.pid)[-1]
@@ -143,9 +145,7 @@ def test_a_step_cannot_reach_the_spare_of_the_step_after_it(rig, confinement):
             assert rig.output_of(f"(: > {path}) 2>/dev/null || echo refused") == "refused\n"
 
 
-def test_a_spare_without_a_network_goes_to_no_step_with_one_nor_the_reverse(rig, confinement):
-    if confinement == "none":
-        pytest.skip("Needs a sandbox.")
+def test_a_spare_without_a_network_goes_to_no_step_with_one_nor_the_reverse(rig, sandboxed):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"bash -c ': </dev/tcp/127.0.0.1/{server.getsockname()[1]}' 2>/dev/null && echo yes || echo no"
         said = [rig.output_of(connect, network=has_it, is_followed=True) for has_it in (True, False, False, True)]
