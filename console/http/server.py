@@ -3,12 +3,14 @@
 import asyncio
 import io
 import signal
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
 from daphne.ws_protocol import WebSocketProtocol
+from twisted.internet import reactor
 from twisted.internet.defer import Deferred
 
 from console.http.asgi import application
@@ -21,6 +23,7 @@ Drain = Callable[[], Iterator[float]]
 
 _BODY = "sayso.body"
 _LAST_ANSWERS_SECONDS = 1
+_POLL_SECONDS = 0.01
 
 
 class _Writable(asyncio.Event):
@@ -89,10 +92,16 @@ class _Server(Server):  # type: ignore[misc]
         for pause in self._drain():
             await asyncio.sleep(pause)
         hub.close()
-        if requests := [task for protocol, task in self._running() if not isinstance(protocol, WebSocketProtocol)]:
-            await asyncio.wait(requests, timeout=_LAST_ANSWERS_SECONDS)
+        deadline = time.monotonic() + _LAST_ANSWERS_SECONDS
+        while self._is_answering() and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
         if cut_off := [task for _, task in self._running() if task.cancel()]:
             await asyncio.wait(cut_off, timeout=_LAST_ANSWERS_SECONDS)
+
+    def _is_answering(self) -> bool:
+        """A request's task ends when Twisted has its answer, and Twisted drops what it has not sent when it stops."""
+        has_requests = any(not isinstance(protocol, WebSocketProtocol) for protocol, _ in self._running())
+        return has_requests or bool(reactor.getWriters())
 
     def _running(self) -> list[tuple[Any, asyncio.Task[None]]]:
         tasks = ((protocol, details.get("application_instance")) for protocol, details in self.connections.items())

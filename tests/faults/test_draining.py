@@ -1,5 +1,7 @@
 """After SIGTERM, nothing new starts, and what runs has its time."""
 
+import http.client
+import json
 import os
 import signal
 import socket
@@ -114,3 +116,16 @@ def test_a_waiting_request_and_an_unread_download_do_not_keep_a_server_from_stop
             assert download.recv(12) == b"HTTP/1.1 200"
             server.stop()
     assert server.process.returncode == 0
+
+
+def test_an_answer_that_is_still_being_sent_when_the_server_stops_arrives_whole(tmp_path):
+    server = Server(tmp_path)
+    server.prelude = forked.send_in_small_pieces
+    with server, server.client() as admin:
+        execution = admin.launch(event())
+        with begin_request(server, admin, "GET", f"{execution.path}?wait=60") as waiting:
+            server.stop()
+            answer = http.client.HTTPResponse(waiting)
+            answer.begin()
+
+            assert json.load(answer)["metadata"]["name"] == execution.name

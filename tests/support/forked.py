@@ -83,6 +83,13 @@ def shift_clock(seconds):
     time_machine.travel(time.time() + seconds).start()
 
 
+def send_in_small_pieces():
+    """A prelude with which an answer takes many turns of the server's loop, as on a slow connection."""
+    from twisted.internet.abstract import FileDescriptor
+
+    FileDescriptor.SEND_LIMIT = 16
+
+
 def _become_sayso(arguments, env, streams, cwd, prelude):
     import faulthandler
 
