@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -129,3 +130,14 @@ def test_an_answer_that_is_still_being_sent_when_the_server_stops_arrives_whole(
             answer.begin()
 
             assert json.load(answer)["metadata"]["name"] == execution.name
+
+
+def test_a_crowd_of_waiting_requests_is_answered_however_long_that_takes(tmp_path):
+    server = Server(tmp_path)
+    server.prelude = forked.answer_waiting_requests_slowly
+    with server, server.client() as admin, ExitStack() as connections:
+        path = f"{admin.launch(event()).path}?wait=60"
+        crowd = [connections.enter_context(begin_request(server, admin, "GET", path)) for _ in range(40)]
+        server.stop()
+
+        assert {each.recv(12) for each in crowd} == {b"HTTP/1.1 200"}

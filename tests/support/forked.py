@@ -90,6 +90,22 @@ def send_in_small_pieces():
     FileDescriptor.SEND_LIMIT = 16
 
 
+def answer_waiting_requests_slowly():
+    """A prelude with which a few dozen of them take as long as thousands."""
+    from django.core.handlers.base import BaseHandler
+
+    get_response = BaseHandler.get_response
+
+    def slowly(handler, request):
+        from console.live.hub import HAS_WAITED
+
+        if HAS_WAITED in request.META:
+            time.sleep(0.1)
+        return get_response(handler, request)
+
+    BaseHandler.get_response = slowly
+
+
 def _become_sayso(arguments, env, streams, cwd, prelude):
     import faulthandler
 
