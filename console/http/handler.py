@@ -90,6 +90,8 @@ class Handler(ASGIHandler):
             asked = time.monotonic()
             if asked >= deadline or hub.is_closed:
                 request.META[HAS_WAITED] = True
+        if hub.is_closed and HAS_WAITED in request.META:
+            hub.last_answered_at = time.monotonic()
         return response
 
     async def _respond_in_turn(self, request: ASGIRequest) -> HttpResponseBase:

@@ -1,4 +1,4 @@
-"""Refusing a request that is too large while it arrives.
+"""Refusing a request while it arrives, if it is too large or comes too late.
 
 Django sees a request only once Twisted has stored all of its body, and Twisted sets no limit on that.
 """
@@ -16,6 +16,7 @@ from twisted.web.http import HTTPChannel
 from twisted.web.http_headers import Headers
 
 from console.http.handler import refusal_of_upload
+from console.live.hub import hub
 from executions.content.archives import MAX_UPLOAD_BYTES
 from executions.files.uploads import NO_ROOM_FOR_UPLOAD
 from flows.base.disk import disk_at
@@ -98,7 +99,10 @@ class LimitedChannel(HTTPChannel):  # type: ignore[misc]
         self.transport.resumeProducing()
 
     def _allows(self, body_bytes: int) -> bool:
-        if body_bytes > (MAX_UPLOAD_BYTES if self._is_upload else _MAX_BODY_BYTES):
+        if hub.is_closed:
+            # It could be carried out, and then be cut off before its answer.
+            self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, "The server is stopping.")
+        elif body_bytes > (MAX_UPLOAD_BYTES if self._is_upload else _MAX_BODY_BYTES):
             detail = (
                 "The request's body is too large. An upload may take 2 GiB, JSON 13 MiB and a webhook's body 4 MiB."
             )

@@ -92,21 +92,16 @@ class _Server(Server):  # type: ignore[misc]
         for pause in self._drain():
             await asyncio.sleep(pause)
         hub.close()
-        await self._finish_answering()
+        # A crowd of held requests takes a while to answer, so the time runs from the last of them.
+        while self._is_answering() and time.monotonic() < hub.last_answered_at + _LAST_ANSWERS_SECONDS:
+            await asyncio.sleep(_POLL_SECONDS)
         if cut_off := [task for _, task in self._running() if task.cancel()]:
             await asyncio.wait(cut_off, timeout=_LAST_ANSWERS_SECONDS)
 
-    async def _finish_answering(self) -> None:
-        """A crowd can take a while, so the time runs from the last answer. Only those who came before this renew it."""
-        earlier, deadline = self._requests(), time.monotonic() + _LAST_ANSWERS_SECONDS
-        # A request's task ends once Twisted has its answer, and Twisted drops what it has not sent when it stops.
-        while (self._requests() or reactor.getWriters()) and time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_SECONDS)
-            if answered := {task for task in earlier if task.done()}:
-                earlier, deadline = earlier - answered, time.monotonic() + _LAST_ANSWERS_SECONDS
-
-    def _requests(self) -> set[asyncio.Task[None]]:
-        return {task for protocol, task in self._running() if not isinstance(protocol, WebSocketProtocol)}
+    def _is_answering(self) -> bool:
+        """A request's task ends once Twisted has its answer, and Twisted drops what it has not sent when it stops."""
+        has_requests = any(not isinstance(protocol, WebSocketProtocol) for protocol, _ in self._running())
+        return has_requests or bool(reactor.getWriters())
 
     def _running(self) -> list[tuple[Any, asyncio.Task[None]]]:
         tasks = ((protocol, details.get("application_instance")) for protocol, details in self.connections.items())

@@ -50,6 +50,8 @@ class Hub:
         # When each recent topic was heard, for a request that is on its way from its route to its wait.
         self._just_heard: dict[Topic, float] = {}
         self.is_closed = False
+        # On the monotonic clock: when it closed or, since then, when a held request was last answered.
+        self.last_answered_at = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -90,7 +92,7 @@ class Hub:
 
     def close(self) -> None:
         """Stop the wait of every held request, so that each is answered now."""
-        self.is_closed = True
+        self.is_closed, self.last_answered_at = True, time.monotonic()
         self._wake(self._waiters)
 
     def _wake(self, topics: Iterable[Topic], most: int | None = None) -> None:

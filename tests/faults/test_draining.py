@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import httpx
 import pytest
 
 from tests.support import forked
-from tests.support.client import until
+from tests.support.client import refusal, until
 from tests.support.flow_builders import event, script
 from tests.support.server import Server
 
@@ -81,7 +82,7 @@ def test_a_server_serves_while_it_drains_and_what_it_takes_runs_after_the_restar
         assert taken.outcome() == "Succeeded"
 
 
-def test_another_signal_cuts_the_time_short(tmp_path, monkeypatch):
+def test_more_signals_cut_the_time_short_and_do_no_harm(tmp_path, monkeypatch):
     # A forked process does not end as Python does, by collecting all that is left.
     monkeypatch.setattr(forked, "is_enabled", False)
     with Server(tmp_path, SAYSO_DRAIN_SECONDS="600") as server:
@@ -93,6 +94,11 @@ def test_another_signal_cuts_the_time_short(tmp_path, monkeypatch):
 
         assert "shut down" in execution.ended()["steps"]["running"]["reason"]
 
+        while server.process.poll() is None:
+            server.process.terminate()
+            time.sleep(0.01)
+
+    assert server.process.returncode == 0
     # Someone who copies the file of a stopped server must get all of it.
     assert [file.name for file in server.data.glob("sayso.sqlite3*")] == ["sayso.sqlite3"]
 
@@ -121,7 +127,7 @@ def test_a_waiting_request_and_an_unread_download_do_not_keep_a_server_from_stop
 
 def test_an_answer_that_is_still_being_sent_when_the_server_stops_arrives_whole(tmp_path):
     server = Server(tmp_path)
-    server.prelude = forked.send_in_small_pieces
+    server.prelude = forked.send_slowly
     with server, server.client() as admin:
         execution = admin.launch(event())
         with begin_request(server, admin, "GET", f"{execution.path}?wait=60") as waiting:
@@ -132,12 +138,15 @@ def test_an_answer_that_is_still_being_sent_when_the_server_stops_arrives_whole(
             assert json.load(answer)["metadata"]["name"] == execution.name
 
 
-def test_a_crowd_of_waiting_requests_is_answered_however_long_that_takes(tmp_path):
+def test_a_crowd_of_waiting_requests_is_answered_and_new_ones_are_refused_meanwhile(tmp_path):
     server = Server(tmp_path)
     server.prelude = forked.answer_waiting_requests_slowly
     with server, server.client() as admin, ExitStack() as connections:
-        path = f"{admin.launch(event()).path}?wait=60"
-        crowd = [connections.enter_context(begin_request(server, admin, "GET", path)) for _ in range(40)]
-        server.stop()
+        flow = admin.save_flow(event())
+        path = f"{admin.start(flow).path}?wait=60"
+        crowd = [connections.enter_context(begin_request(server, admin, "GET", path)) for _ in range(60)]
+        server.process.terminate()
 
-        assert {each.recv(12) for each in crowd} == {b"HTTP/1.1 200"}
+        assert crowd[0].recv(12) == b"HTTP/1.1 200"
+        assert refusal(admin.post("/flow-executions", json={"flow": flow}), 503) == "The server is stopping."
+        assert {each.recv(12) for each in crowd[1:]} == {b"HTTP/1.1 200"}

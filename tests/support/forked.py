@@ -83,11 +83,17 @@ def shift_clock(seconds):
     time_machine.travel(time.time() + seconds).start()
 
 
-def send_in_small_pieces():
-    """A prelude with which an answer takes many turns of the server's loop, as on a slow connection."""
-    from twisted.internet.abstract import FileDescriptor
+def send_slowly():
+    """A prelude with which an answer takes several turns of the server's loop, as on a slow connection."""
+    from twisted.internet.tcp import Connection
 
-    FileDescriptor.SEND_LIMIT = 16
+    write = Connection.writeSomeData
+
+    def slowly(connection, data):
+        time.sleep(0.01)
+        return write(connection, data[:128])
+
+    Connection.writeSomeData = slowly
 
 
 def answer_waiting_requests_slowly():

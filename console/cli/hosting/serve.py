@@ -4,6 +4,7 @@ import atexit
 import errno
 import gc
 import ipaddress
+import signal
 import socket
 from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
@@ -72,6 +73,9 @@ def serve(
             serve_http(str(address), port, lambda: announce(greeting), drain)
     # Only collecting garbage closes the database connections of the threads that have ended.
     atexit.unregister(gc.freeze)
+    # Python drops its handlers before that last collection, so one more Ctrl-C would leave SQLite's log unmerged.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
 
 
 def _import_daphne() -> None:
