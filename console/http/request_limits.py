@@ -76,6 +76,11 @@ class LimitedChannel(HTTPChannel):  # type: ignore[misc]
         if self._allows(self.length or 0):
             super().allHeadersReceived()
 
+    def allContentReceived(self) -> None:
+        # With no body to come, Twisted calls this straight after the headers.
+        if not self._is_refused:
+            super().allContentReceived()
+
     def rawDataReceived(self, data: bytes) -> None:
         super().rawDataReceived(data)
         # The length is zero once the body is whole, and None while a chunked body arrives.

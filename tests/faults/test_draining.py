@@ -148,5 +148,6 @@ def test_a_crowd_of_waiting_requests_is_answered_and_new_ones_are_refused_meanwh
         server.process.terminate()
 
         assert crowd[0].recv(12) == b"HTTP/1.1 200"
-        assert refusal(admin.post("/flow-executions", json={"flow": flow}), 503) == "The server is stopping."
+        for late in (admin.post("/flow-executions", json={"flow": flow}), admin.get("/flows")):
+            assert refusal(late, 503) == "The server is stopping."
         assert {each.recv(12) for each in crowd[1:]} == {b"HTTP/1.1 200"}
