@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import socket
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -94,9 +93,11 @@ def test_more_signals_cut_the_time_short_and_do_no_harm(tmp_path, monkeypatch):
 
         assert "shut down" in execution.ended()["steps"]["running"]["reason"]
 
-        while server.process.poll() is None:
+        def has_gone_after_a_signal():
             server.process.terminate()
-            time.sleep(0.01)
+            return server.process.poll() is not None
+
+        until(has_gone_after_a_signal, "the server to stop")
 
     assert server.process.returncode == 0
     # Someone who copies the file of a stopped server must get all of it.
