@@ -7,6 +7,8 @@ from flows.language.yaml_format.reader import read
 
 # Told to stop, it goes on until the file `go` is there.
 SLOW_TO_STOP = "trap 'until [ -e go ]; do sleep 0.05; done; echo tidied; exit' TERM; echo began; sleep 600 & wait"
+# Holds 64 MiB while it sleeps. Were `sleep` last, bash would become it, and so give the memory back.
+HOLDS_MEMORY = "text=$(head -c 64M /dev/zero | tr -c a a); sleep 60; true"
 
 
 def script(id, text="true", template=None, **fields):

@@ -17,6 +17,7 @@ from flows.base.errors import ConflictError
 from flows.connections.mcp_servers import Target, set_mcp_server
 from tests.executions.by_hand import work_until_idle
 from tests.support import mcp_server
+from tests.support.flow_builders import HOLDS_MEMORY
 from tests.support.model_server import Reply, calls
 from tests.support.server import free_port, unique
 
@@ -114,7 +115,7 @@ def test_a_program_that_does_not_start_is_explained(desk, settings, sandbox, com
 @pytest.mark.usefixtures("sandboxed")
 @pytest.mark.parametrize(
     ("script", "cause", "blames_network"),
-    [("exit 7", "code 7", True), ("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", "out of memory", False)],
+    [("exit 7", "code 7", True), (HOLDS_MEMORY, "out of memory", False)],
 )
 def test_a_missing_network_is_blamed_unless_a_limit_killed_the_program(
     member, monkeypatch, script, cause, blames_network

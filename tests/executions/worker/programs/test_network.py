@@ -20,7 +20,7 @@ from flows.base.disk import WAYS_TO_MAKE_ROOM, Disk
 from tests.executions.worker.programs import lab
 from tests.executions.worker.programs.rig import under
 from tests.support.client import until
-from tests.support.flow_builders import script
+from tests.support.flow_builders import HOLDS_MEMORY, script
 from tests.support.programs import require, unavailable
 from tests.support.server import Server
 
@@ -61,7 +61,7 @@ def test_without_pasta_steps_run_with_no_network_and_are_told_what_to_install(ri
 @under("landlock")
 def test_a_step_that_a_limit_stopped_is_told_nothing_of_the_network(rig):
     rig.configure(network=NetworkRules())
-    run_result = rig.run("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", memory_bytes=32 * 2**20)
+    run_result = rig.run(HOLDS_MEMORY, memory_bytes=32 * 2**20)
     assert run_result.result.reason.endswith("raise the step's requested_resources.memory_bytes.")
 
 
