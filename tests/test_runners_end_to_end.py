@@ -147,6 +147,20 @@ def test_revoking_stops_it_with_its_steps(admin, tmp_path):
     assert "it was revoked" in runner.log.read_text()
 
 
+def test_a_call_that_arrives_after_its_process_has_left_does_not_bring_it_back(server, admin):
+    made = body_of(admin.post("/runners", json={"name": unique("late"), "labels": ["late"]}))
+
+    def state_after(call, *arguments):
+        call(*arguments)
+        return body_of(admin.get(f"/runners/{made['name']}"))["state"]
+
+    with Connection(server.url, made["token"]) as first, Connection(server.url, made["token"]) as second:
+        assert state_after(first.server.renew, {}) == "online"
+        assert state_after(first.server.leave) == "offline"
+        assert state_after(first.server.renew, {}) == "offline"
+        assert state_after(second.server.renew, {}) == "online"
+
+
 def test_a_401_that_is_not_the_servers_revokes_nothing():
     with http_service() as proxy:
         proxy.replies = [(401, {"detail": "Sign in."})]

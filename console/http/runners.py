@@ -15,7 +15,15 @@ from console.live.hub import HAS_WAITED, Held, hub
 from executions.content.members import CHUNK_BYTES
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator
 from executions.runtime.broadcast import label_topic, runner_topic
-from executions.worker.remote.calls import CALLS, UNKNOWN_TOKEN, VERSION_HEADER, WAIT_SECONDS, own_version, shape_of
+from executions.worker.remote.calls import (
+    CALLS,
+    PROCESS_HEADER,
+    UNKNOWN_TOKEN,
+    VERSION_HEADER,
+    WAIT_SECONDS,
+    own_version,
+    shape_of,
+)
 from flows.base.disk import NO_ROOM
 from flows.base.errors import ActionError, ConflictError, InvalidError, NotFoundError
 from flows.base.write import UNAVAILABLE
@@ -38,9 +46,10 @@ def answer_runner(request: HttpRequest, call: str) -> HttpResponseBase:
         if not (token and (runner := find_runner(token))):
             challenge = "Bearer" if token is None else UNKNOWN_TOKEN
             return unauthorized("Send a runner's token as `Authorization: Bearer TOKEN`.", challenge)
+        process = printable(request.headers.get(PROCESS_HEADER, ""))[:32]
         if _WAS_HELD not in request.META:
-            _check_version(runner, request.headers.get(VERSION_HEADER, ""), call)
-        return _answer(request, runner, call)
+            _check_version(runner, process, request.headers.get(VERSION_HEADER, ""), call)
+        return _answer(request, runner, process, call)
     except NotHeldError:
         return problem(HTTPStatus.GONE, "The runner does not hold that attempt.")
     except (ActionError, RequestDataTooBig, *UNAVAILABLE) as error:
@@ -51,10 +60,10 @@ def answer_runner(request: HttpRequest, call: str) -> HttpResponseBase:
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, "The server's disk is full.")
 
 
-def _check_version(runner: Runner, version: str, call: str) -> None:
+def _check_version(runner: Runner, process: str, version: str, call: str) -> None:
     """A runner of another version gets no more work, but may finish what it holds while its server is upgraded."""
     version, own = printable(version)[:40], own_version()
-    note_call(runner, version, can_work=version == own)
+    note_call(runner, process, version, can_work=version == own)
     if version != own and call in ("offers", "take"):
         raise ConflictError(
             f"This runner is Sayso {version or 'of no known version'}, and the server is {own}. "
@@ -62,7 +71,7 @@ def _check_version(runner: Runner, version: str, call: str) -> None:
         )
 
 
-def _answer(request: HttpRequest, runner: Runner, call: str) -> HttpResponseBase:
+def _answer(request: HttpRequest, runner: Runner, process: str, call: str) -> HttpResponseBase:
     if call not in CALLS:
         raise NotFoundError("Runners have no such call.")
     shape = shape_of(call)
@@ -75,7 +84,7 @@ def _answer(request: HttpRequest, runner: Runner, call: str) -> HttpResponseBase
     if _WAS_HELD in request.META:
         # What it passed over may be what it was woken for.
         arguments = (*arguments[:-1], ())
-    answer = getattr(RunnerCoordinator(runner), call)(*arguments, *([data] if shape.has_data else []))
+    answer = getattr(RunnerCoordinator(runner, process), call)(*arguments, *([data] if shape.has_data else []))
     if call == "offers" and not answer and "wait" in request.GET:
         request.META[_WAS_HELD] = True
         labels = (label_topic(runner.workspace_id, label) for label in runner.labels)

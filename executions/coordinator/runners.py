@@ -59,8 +59,8 @@ class NotHeldError(Exception):
 class RunnerCoordinator:
     """The `Server` of `executions.worker.remote.calls`."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, process: str) -> None:
+        self._runner, self._process = runner, process
 
     def offers(self, slots: int, secrets: tuple[str, ...], free: int, passed: tuple[int, ...]) -> tuple[int, ...]:
         runners.note_offer(self._runner, slots, sorted(secrets))
@@ -70,7 +70,7 @@ class RunnerCoordinator:
         return *ready[:free], *[pk for waits, pk in found if waits and pk not in passed][:_MOST_WAITING]
 
     def leave(self) -> None:
-        runners.note_leaving(self._runner)
+        runners.note_leaving(self._runner, self._process)
 
     def take(self, attempt_id: int, token: str) -> Taken | None:
         token = self._stored(token)

@@ -233,6 +233,8 @@ class Runner(models.Model):
 
     seen_at = models.DateTimeField(null=True)
     online_until = models.DateTimeField(null=True)
+    # The last of its processes to leave. Calls that were on their way by then can still arrive.
+    departed_process = models.CharField(max_length=32, blank=True)
     # What it last said of itself. It has no slots until it has asked for work.
     version = models.CharField(max_length=40, blank=True)
     slots = models.PositiveIntegerField(default=0)

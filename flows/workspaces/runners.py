@@ -82,7 +82,9 @@ def _with_digest(digest: str) -> QuerySet[Runner]:
     return Runner.objects.filter(digest=digest)
 
 
-def note_call(runner: Runner, version: str, *, can_work: bool) -> None:
+def note_call(runner: Runner, process: str, version: str, *, can_work: bool) -> None:
+    if process and process == runner.departed_process:
+        return
     now = timezone.now()
     is_recent = runner.seen_at and now - runner.seen_at < _SEEN_NOTED_EVERY
     if not (is_recent and runner.version == version and runner.is_online == can_work):
@@ -94,13 +96,14 @@ def note_offer(runner: Runner, slots: int, secrets: list[str]) -> None:
         _note(runner, slots=slots, secrets=secrets)
 
 
-def note_leaving(runner: Runner) -> None:
-    _note(runner, online_until=None)
+def note_leaving(runner: Runner, process: str) -> None:
+    _note(runner, online_until=None, departed_process=process)
 
 
 def _note(runner: Runner, **facts: object) -> None:
+    """Nothing is noted if a process has left since the row was read: it may be the one that is calling."""
     with write(alone=False):
-        rows.update(Runner, {"id": runner.pk}, **facts)
+        rows.update(Runner, {"id": runner.pk, "departed_process": runner.departed_process}, **facts)
 
 
 def runner_labels(workspace_id: int, *, only_online: bool = False) -> set[str]:

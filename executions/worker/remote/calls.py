@@ -19,6 +19,8 @@ from executions.worker.protocol import Renewal
 from flows.language.names import SECRET_NAME
 
 VERSION_HEADER = "Sayso-Version"
+# A name of up to 32 characters, which each of a runner's processes makes up for itself.
+PROCESS_HEADER = "Sayso-Process"
 # In `WWW-Authenticate`, this tells the server's refusal of a token from the 401 of a proxy.
 UNKNOWN_TOKEN = 'Bearer realm="sayso-runner", error="invalid_token"'
 # How long the server holds a call for work. Proxies often give up after a minute.

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +14,15 @@ from typing import Any, TypeVar, cast
 import httpx
 from pydantic import ValidationError
 
-from executions.worker.remote.calls import UNKNOWN_TOKEN, VERSION_HEADER, WAIT_SECONDS, Server, own_version, shape_of
+from executions.worker.remote.calls import (
+    PROCESS_HEADER,
+    UNKNOWN_TOKEN,
+    VERSION_HEADER,
+    WAIT_SECONDS,
+    Server,
+    own_version,
+    shape_of,
+)
 from sayso_client import Client
 from sayso_client.errors import RefusedError, UnreachableError
 from sayso_client.login import Login
@@ -44,7 +53,7 @@ class Connection(Client):
         if httpx.URL(url).scheme == "http":
             # That is only ever this machine. A proxy would be given the token in the clear.
             self._http = httpx.Client(headers=self._http.headers, transport=httpx.HTTPTransport(verify=False))
-        self._http.headers[VERSION_HEADER] = own_version()
+        self._http.headers.update({VERSION_HEADER: own_version(), PROCESS_HEADER: secrets.token_hex(16)})
         self._http.event_hooks["response"].append(self._note_revocation)
         self.server = cast(Server, _Calls(self._call))
         self.is_revoked = threading.Event()

@@ -77,9 +77,6 @@ class Service:
             recent = time.monotonic() - _PASSED_SECONDS
             self._passed = {each: at for each, at in list(self._passed.items())[-1000:] if at > recent}
             free, passed = self._slots - len(self._busy), (*self._busy, *self._passed)
-        # It may have begun to stop during that wait, and a call after it has left would show it as online again.
-        if leases.closing:
-            return ()
         offered = self._connection.server.offers(self._slots, self._names, free, passed)
         return () if self._coordinator.has_late_results else offered
 

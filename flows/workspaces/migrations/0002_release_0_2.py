@@ -283,6 +283,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("seen_at", models.DateTimeField(null=True)),
                 ("online_until", models.DateTimeField(null=True)),
+                ("departed_process", models.CharField(blank=True, max_length=32)),
                 ("version", models.CharField(blank=True, max_length=40)),
                 ("slots", models.PositiveIntegerField(default=0)),
                 ("secrets", models.JSONField(default=list)),

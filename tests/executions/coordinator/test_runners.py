@@ -39,7 +39,7 @@ from flows.workspaces.accounts import add_user
 from flows.workspaces.environments import set_environment
 from flows.workspaces.groups import delete_group
 from flows.workspaces.roles import Role
-from flows.workspaces.runners import change_runner, create_runner, note_offer
+from flows.workspaces.runners import change_runner, create_runner, note_call, note_offer
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import agent, approval, flow_source, plain, script
@@ -56,7 +56,7 @@ def reading(*names):
 class Hand(RunnerCoordinator):
     def __init__(self, member, name="one", labels=("private",), **protection):
         self.row, _ = create_runner(member, name, labels, **protection)
-        super().__init__(self.row)
+        super().__init__(self.row, "process")
 
     def start(self, attempt=None):
         self.token = secrets.token_hex(16)
@@ -418,3 +418,11 @@ def test_a_model_agent_stays_on_the_server(member):
     save_version(member, "Agent", "{metadata: {name: thinker}, spec: {model: local/small}}")
     with pytest.raises(InvalidError, match="'thinker' is a model agent"):
         launch(member, agent("a", "thinker", runner="private"))
+
+
+def test_a_call_that_read_the_row_before_its_process_left_does_not_bring_it_back(member):
+    hand = Hand(member)
+    hand.leave()
+    note_call(hand.row, "process", "0.2.0", can_work=True)
+    hand.row.refresh_from_db()
+    assert not hand.row.is_online
