@@ -204,6 +204,15 @@ def test_a_result_outlasts_a_cut_a_restart_of_the_server_and_one_of_the_runner(t
         assert body_of(admin.get(f"/runners/{runner.name}"))["state"] == "offline"
 
 
+def test_a_server_that_stops_under_an_idle_runner_logs_no_error_and_gets_it_back(tmp_path):
+    with Server(tmp_path) as server, server.client() as admin, Runner(admin, tmp_path) as runner:
+        until(lambda: body_of(admin.get(f"/runners/{runner.name}"))["slots"], "the runner's first call")
+        server.stop()
+        assert "ERROR" not in server.log.read_text()
+        server.start()
+        assert admin.launch(script("a", runner=runner.label)).outcome() == "Succeeded"
+
+
 def test_commands_add_list_and_revoke_one(admin):
     name = unique("runner")
     added = sayso("runners", "add", name, "--label", "a", "--label", "b", "--flow", "ship", env=admin.cli_env)

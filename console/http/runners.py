@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from console.api.errors import problem, respond, unauthorized
-from console.live.hub import HAS_WAITED, Held, hub
+from console.live.hub import HAS_WAITED, Held
 from executions.content.members import CHUNK_BYTES
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator
 from executions.runtime.broadcast import label_topic, runner_topic
@@ -40,7 +40,7 @@ _WAS_HELD = "sayso.was_held"
 @require_POST
 def answer_runner(request: HttpRequest, call: str) -> HttpResponseBase:
     if HAS_WAITED in request.META:
-        return problem(503, "The server is stopping.") if hub.is_closed else JsonResponse([], safe=False)
+        return JsonResponse([], safe=False)
     try:
         token = bearer_token(request.headers.get("Authorization", ""))
         if not (token and (runner := find_runner(token))):
