@@ -37,11 +37,13 @@ class ContainerEngine:
         With `--force`, one that never existed counts as removed.
         """
         at_once = ("--time", "0") if self.kind == "podman" else ()
+        argv = self.client, "rm", "--force", "--volumes", *at_once, container
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while (done := _run(self.client, "rm", "--force", "--volumes", *at_once, container)).returncode:
+        while (done := _run(*argv)).returncode:
             # Docker refuses while another of the host's workers is removing it.
             if b"already in progress" not in done.stderr or time.monotonic() > deadline:
-                return False
+                # Podman can remove it and still fail, over a mount that a killed client left. Asking again tells.
+                return bool(done.stderr) and not _run(*argv).returncode
             time.sleep(_POLL_SECONDS)
         return True
 

@@ -196,8 +196,13 @@ def test_a_failed_step_is_not_retried_if_its_container_cannot_be_removed(install
     assert "could not be removed, and may still run" in result.reason
 
 
-def test_a_container_that_another_worker_is_removing_is_waited_for(install):
-    busy = "echo 'removal of container a is already in progress' >&2; exit 1"
-    install("docker", {"ServerVersion": "28.0"}, otherwise=f'[ -e "$0.asked" ] && exit; : > "$0.asked"; {busy}')
+@pytest.mark.parametrize(
+    ("error", "times"),
+    [("removal of container a is already in progress", 3), ("unlinkat userdata/shm: device or resource busy", 1)],
+    ids=["another worker removes it", "its start was cut short"],
+)
+def test_a_container_that_goes_after_an_error_counts_as_removed(install, error, times):
+    has_gone = f'printf x >> "$0.asked"; read -r asked < "$0.asked"; [ ${{#asked}} -gt {times} ] && exit'
+    install("docker", {"ServerVersion": "28.0"}, otherwise=f"{has_gone}; echo '{error}' >&2; exit 1")
 
     assert find_engine().remove("a")
